@@ -11,9 +11,10 @@ from mlcore.base import Classifier, Regressor
 from mlcore.losses import log_softmax, softmax_cross_entropy, squared_loss
 from mlcore.neural.estimator import TRAINING_TYPE, NetworkEstimator, hidden_sizes, run_in_blocks
 from mlcore.neural.network import Network
+from mlcore.neural.scaling import InputScaler
 from mlcore.neural.training import Loss, stop_early
 from mlcore.optimizers import SGD, Adam
-from mlcore.preprocessing import StandardScaler, centre
+from mlcore.preprocessing import centre
 from mlcore.splits import train_test_split
 from mlcore.validation import (
     ConvergenceWarning,
@@ -30,9 +31,9 @@ SETTINGS = """
 
     The objective is mean loss + `lam`·Σ‖W‖², minimized by `solver` ("adam", or "sgd" with
     `momentum`). By default `lam` is 1/N, at most 0.003: a prior that fades as data arrives.
-    Features are standardized inside, so their units and offsets do not matter; `standardize=False`
-    takes them as they are. `dropout` and `input_dropout` are the probabilities of dropping a
-    hidden unit and an input  (eq. 3.4.1).
+    Features are standardized inside, so their units and offsets do not matter, and wild values
+    are pulled in first; `standardize=False` takes them as they are. `dropout` and `input_dropout`
+    are the probabilities of dropping a hidden unit and an input  (eq. 3.4.1).
 
     `fit` stops when `n_iter_no_change` epochs in a row fail to improve the training loss by `tol`,
     and warns if `max_iter` epochs end first. With `tol=None` it runs exactly `max_iter` epochs.
@@ -103,7 +104,7 @@ class _MLP(NetworkEstimator):
             X, X_held, Y, Y_held = train_test_split(
                 X, Y, test_size=share, stratify=classes, random_state=rng
             )
-        self.scaler_ = StandardScaler().fit(X) if self.standardize else None
+        self.scaler_ = InputScaler().fit(X) if self.standardize else None
         X = np.ascontiguousarray(self._scale(X), TRAINING_TYPE)
         network = Network([X.shape[1], *hidden, n_outputs], self.activation, rng, TRAINING_TYPE)
         W, b = network.layers[0]

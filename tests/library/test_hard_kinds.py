@@ -114,10 +114,7 @@ def assert_right_or_refused(name, kind, X, signal):
 
 @pytest.mark.parametrize("kind", KINDS)
 @each(NUMERIC)
-def test_the_fit_is_right_or_the_error_names_the_cause(name, kind, request):
-    if kind == "one far row" and name.startswith("MLP"):
-        reason = "Standardizing by a deviation that one row sets flattens the column for the rest."
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True, raises=AssertionError))
+def test_the_fit_is_right_or_the_error_names_the_cause(name, kind):
     assert_right_or_refused(name, kind, *KINDS[kind])
 
 

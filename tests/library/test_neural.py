@@ -22,6 +22,7 @@ from mlcore.neural import (
     penalized_risk,
     stop_early,
 )
+from mlcore.neural.scaling import InputScaler
 from mlcore.optimizers import numerical_gradient
 from mlcore.preprocessing import StandardScaler
 from mlcore.validation import ConvergenceWarning, NotFittedError
@@ -214,3 +215,28 @@ def test_autoencoder_errors():
         Autoencoder().fit(np.ones((5, 3)))
     with pytest.raises(ValueError, match="a code has 2"):
         Autoencoder(max_iter=1).fit(np.eye(4)).inverse_transform(np.eye(3))
+
+
+@pytest.mark.parametrize("wild", [[1e9], [1e6, -1e9], [-9999] * 40, np.geomspace(1e3, 1e9, 10)])
+@pytest.mark.parametrize("seed", range(3))
+def test_wild_values_do_not_hide_their_column_from_a_network(wild, seed):
+    X = np.random.default_rng(seed).normal(size=(400, 2))
+    y = X[:, 0].copy()
+    X[: len(wild), 0] = wild
+    model = MLPRegressor(random_state=seed).fit(X[:300], y[:300])
+    assert model.score(X[300:], y[300:]) > 0.9
+
+
+@given(st.integers(0, 1000), st.lists(st.floats(-1e9, 1e9), max_size=5))
+def test_pulling_in_wild_values_keeps_their_order_and_can_be_undone(seed, wild):
+    x = np.sort(np.append(np.random.default_rng(seed).normal(size=100), wild))[:, None]
+    scaler = InputScaler().fit(x)
+    z = scaler.transform(x)
+    assert np.all(np.diff(z[:, 0]) >= 0)
+    np.testing.assert_allclose(scaler.inverse_transform(z), x, atol=1e-12 * np.abs(x).max())
+
+
+def test_columns_without_a_wide_gap_are_only_standardized():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.lognormal(size=(500, 5)), rng.random(500) < 0.02, np.ones(500)])
+    np.testing.assert_array_equal(InputScaler().fit_transform(X), StandardScaler().fit_transform(X))
