@@ -8,6 +8,7 @@ from scipy.spatial.distance import cdist
 from mlcore.arrays import Matrix, Vector
 
 BLOCK_ENTRIES = 2**18  # 2 MB of float64, so a block stays in the processor's cache
+LONG_ROW = 128  # features; copying such rows costs more than adding up their norms afterwards
 
 
 def row_blocks(n_rows: int, row_length: int) -> Iterator[slice]:
@@ -17,37 +18,68 @@ def row_blocks(n_rows: int, row_length: int) -> Iterator[slice]:
         yield slice(start, start + size)
 
 
-def _padded(A: Matrix, centre: Vector) -> Matrix:
-    """Return the rows [a − centre, ‖a − centre‖², 1]."""
-    padded = np.empty((len(A), A.shape[1] + 2))
-    near = np.subtract(A, centre, out=padded[:, :-2])
-    padded[:, -2], padded[:, -1] = np.einsum("nd,nd->n", near, near), 1
-    return padded
+def rough_middle(X: Matrix) -> Vector:
+    """Return each column's median over a few rows. No outlier can drag it."""
+    some = np.sort(X[:: 1 + len(X) // 16], axis=0)
+    return some[len(some) // 2]
 
 
-def distance_blocks(
-    A: Matrix, B: Matrix, blocks: list[slice] | None = None, scale: float = np.inf
-) -> Iterator[tuple[slice, Matrix]]:
-    """Yield (rows, ‖a − b‖² for a in A[rows] and every b in B), a block of rows at a time.
+def squared_norms(A: Matrix) -> Vector:
+    """Return ‖a‖² for each row."""
+    return np.einsum("nd,nd->n", A, A)
 
-    Uses ‖a − b‖² = ‖a‖² − 2a·b + ‖b‖², whose error is about 1e-16 of the larger squared norm.
-    Moving the origin to the middle of B first keeps a large offset from cancelling digits.
+
+def padded(A: Matrix, centre: Vector, dtype: type = float) -> Matrix:
+    """Return the columns [a − centre, ‖a − centre‖², 1], one for each row a."""
+    columns: Matrix = np.empty((A.shape[1] + 2, len(A)), dtype, "C" if A.shape[1] < 8 else "F")
+    near = np.subtract(A.T, centre[:, None], out=columns[:-2])
+    columns[-2], columns[-1] = squared_norms(near.T), 1
+    return columns
+
+
+def partners(B: Matrix, centre: Vector, dtype: type = float) -> Matrix:
+    """Return the columns [−2b, 1, ‖b‖²], whose products with those of `padded` are ‖a − b‖²."""
+    columns = padded(B, centre, dtype)
+    columns[:-2] *= -2
+    columns[-1], columns[-2] = columns[-2], 1
+    return columns
+
+
+class DistancesTo:
+    """The function A ↦ factor·‖a − b‖², for each row a of A and b of a fixed B.
+
+    Uses ‖a − b‖² = ‖a‖² − 2a·b + ‖b‖², whose error, of either sign, is about 1e-16 of the larger
+    squared norm. Moving the origin to the middle of B first keeps an offset from cancelling digits.
     If B is so spread out that the error would pass 1e-9 of `scale`, the squared distance that
     matters to the caller, coordinates are subtracted instead.
     """
-    centre = B.mean(axis=0)
-    right = _padded(B, centre)
-    right[:, :-2] *= -2
-    right[:, -2:] = right[:, [-1, -2]]  # each row is now [−2b, 1, ‖b‖²]
-    too_spread = right[:, -1].max() > 1e7 * scale
-    for rows in blocks or row_blocks(len(A), 4 * len(B)):
-        if too_spread:
-            yield rows, cdist(A[rows], B, "sqeuclidean")
-            continue
-        squared = _padded(A[rows], centre) @ right.T
-        yield rows, squared.clip(0, np.inf, out=squared)
+
+    def __init__(self, B: Matrix, scale: float = np.inf, factor: float = 1.0) -> None:
+        self.B, self.factor = B, factor
+        self.norms: Vector | None = None
+        self.partners: Matrix | None = None
+        if B.shape[1] > LONG_ROW and (norms := squared_norms(B)).max() < 1e4 * scale < np.inf:
+            self.norms = norms  # the origin is near enough as it is
+            return
+        self.centre = rough_middle(B)
+        columns = partners(B, self.centre)
+        if columns[-1].max() <= 1e7 * scale:
+            self.partners = np.multiply(columns, factor, out=columns)
+
+    def __call__(self, A: Matrix) -> Matrix:
+        if self.partners is not None:
+            return padded(A, self.centre).T @ self.partners
+        if self.norms is None:
+            squared = cdist(A, self.B, "sqeuclidean")
+        else:
+            squared = A @ self.B.T
+            squared *= -2
+            squared += self.norms
+            squared += squared_norms(A)[:, None]
+        return np.multiply(squared, self.factor, out=squared)
 
 
 def squared_distances(A: Matrix, B: Matrix, scale: float = np.inf) -> Matrix:
-    """Return the whole len(A)×len(B) matrix of ‖a − b‖²."""
-    return next(distance_blocks(A, B, [slice(None)], scale))[1]
+    """Return the whole len(A)×len(B) matrix of ‖a − b‖², none of them below zero."""
+    squared = DistancesTo(B, scale)(A)
+    return squared.clip(0, np.inf, out=squared)

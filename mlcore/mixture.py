@@ -5,14 +5,15 @@ Tables over components and samples are k×N here, so that NumPy's inner loops ru
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
+from scipy.linalg import lapack
 
 from mlcore.arrays import Array, ArrayLike, Labels, Matrix, Seed, Vector
 from mlcore.base import Estimator
 from mlcore.cluster import check_group_count, kmeans_plus_plus, lloyd
-from mlcore.distances import row_blocks
+from mlcore.gaussians import Rows, prepare_centred
 from mlcore.preprocessing import StandardScaler
 from mlcore.validation import (
     ConvergenceWarning,
@@ -25,6 +26,8 @@ from mlcore.validation import (
 
 MIN_VARIANCE = 1e-8
 MAX_COVARIANCE_ENTRIES = 50_000_000  # k·D²; 400 MB, and EM holds a few such arrays
+
+Data: TypeAlias = Matrix | Rows  # an N×D array, or one prepared for many passes
 
 
 class CollapseWarning(UserWarning):
@@ -47,33 +50,13 @@ class Step(NamedTuple):
     log_likelihood: float
 
 
-def _blocks(X: Matrix, origin: Vector, k: int) -> Iterator[tuple[slice, Matrix]]:
-    """Yield (rows, the vectors [x − origin, 1] as columns), in blocks that fit in the cache."""
-    for rows in row_blocks(len(X), 4 * min(k * X.shape[1], 128)):
-        columns = np.empty((X.shape[1] + 1, len(X[rows])))
-        np.subtract(X[rows].T, origin[:, None], out=columns[:-1])
-        columns[-1] = 1
-        yield rows, columns
-
-
-def log_joint(X: Matrix, mixture: Mixture) -> Matrix:
+def log_joint(X: Data, mixture: Mixture) -> Matrix:
     """Return log π_j + log N(x_n | μ_j, Σ_j) for every component j and row n, k×N."""
-    (k, D), origin = mixture.means.shape, mixture.weights @ mixture.means
-    L = np.linalg.cholesky(mixture.covariances)
-    shift = np.empty((k, D, D + 1))  # takes [x − origin, 1] to x − μ
-    shift[:, :, :D], shift[:, :, D] = np.eye(D), origin - mixture.means
-    whiten = np.linalg.solve(L, shift).reshape(k * D, D + 1)  # one product for all components
-    table = np.empty((k, len(X)))
-    for rows, columns in _blocks(X, origin, k):
-        z = (whiten @ columns).reshape(k, D, -1)
-        np.einsum("kdn,kdn->kn", z, z, out=table[:, rows])
-    log_volume = np.log(np.sqrt(2 * np.pi) * L.diagonal(axis1=1, axis2=2)).sum(axis=1)
-    table *= -0.5
-    table += (np.log(mixture.weights) - log_volume)[:, None]
-    return table
+    rows = X if isinstance(X, Rows) else Rows(X, mixture.weights @ mixture.means)
+    return rows.log_densities(*mixture)
 
 
-def expectation(X: Matrix, mixture: Mixture) -> tuple[Matrix, Vector]:
+def expectation(X: Data, mixture: Mixture) -> tuple[Matrix, Vector]:
     """The E-step: return the k×N responsibilities (eq. 6.2.3) and each row's log p(x)."""
     r = log_joint(X, mixture)
     largest = r.max(axis=0)
@@ -84,28 +67,11 @@ def expectation(X: Matrix, mixture: Mixture) -> tuple[Matrix, Vector]:
     return r, largest + np.log(total)
 
 
-def _weighted_sums(X: Matrix, r: Matrix, origin: Vector) -> tuple[Vector, Matrix, Array]:
-    """Return each component's Σ r, Σ r x and Σ r x xᵀ, with x measured from the origin."""
-    sums = np.zeros((len(r), X.shape[1] + 1, X.shape[1] + 1))
-    for rows, x in _blocks(X, origin, len(r)):  # x ends in 1, so one product gives all three
-        weighted = (r[:, None, rows] * x).reshape(-1, x.shape[1])
-        sums += (weighted @ x.T).reshape(sums.shape)
-    return sums[:, -1, -1], sums[:, -1, :-1], sums[:, :-1, :-1]
+def _weighted_moments(X: Data, r: Matrix) -> tuple[Vector, Matrix, Array]:
+    return (X if isinstance(X, Rows) else Rows(X, X.sum(axis=0) / len(X))).moments(r)
 
 
-def _weighted_moments(X: Matrix, r: Matrix) -> tuple[Vector, Matrix, Array]:
-    """Return each component's N_j = Σ r, and the r-weighted mean and covariance of the rows.
-
-    One pass suffices, since the covariance is the mean of xxᵀ less μμᵀ.
-    """
-    origin = X.sum(axis=0) / len(X)  # centre before squaring
-    sizes, sum_x, sum_xx = _weighted_sums(X, r, origin)
-    means = sum_x / sizes[:, None]
-    covariances = sum_xx / sizes[:, None, None] - means[:, :, None] * means[:, None, :]
-    return sizes, origin + means, covariances
-
-
-def maximization(X: Matrix, r: Matrix, tied: bool = False, floor: float = MIN_VARIANCE) -> Mixture:
+def maximization(X: Data, r: Matrix, tied: bool = False, floor: float = MIN_VARIANCE) -> Mixture:
     """The M-step: return the weights, means and covariances, weighted by r (eq. 6.2.6)."""
     N_j, mu, Sigma = _weighted_moments(X, r)  # Σᵢ r, Σᵢ r x / N_j, Σᵢ r (x − μ)(x − μ)ᵀ / N_j
     pi = N_j / len(X)
@@ -114,16 +80,22 @@ def maximization(X: Matrix, r: Matrix, tied: bool = False, floor: float = MIN_VA
     return Mixture(pi, mu, _raise_to_floor(Sigma, floor))
 
 
+def _above_floor(covariances: Array, floor: float) -> list[bool]:
+    """Cholesky's method succeeds on Σ − floor·I just when every eigenvalue is above the floor."""
+    lowered = covariances - floor * np.eye(covariances.shape[1])
+    return [not lapack.dpotrf(A)[1] for A in lowered]
+
+
 def _raise_to_floor(covariances: Array, floor: float) -> Array:
     """Clip the eigenvalues. This is the exact M-step under the floor, so EM still only climbs."""
-    if np.linalg.eigvalsh(covariances).min() >= floor:
+    if all(_above_floor(covariances, floor)):
         return covariances
     variances, axes = np.linalg.eigh(covariances)
     return axes * np.maximum(variances, floor)[:, None, :] @ axes.mT
 
 
 def em(
-    X: Matrix, mixture: Mixture, tied: bool = False, floor: float = MIN_VARIANCE
+    X: Data, mixture: Mixture, tied: bool = False, floor: float = MIN_VARIANCE
 ) -> Iterator[Step]:
     """Yield the iterates of EM for ever. The log-likelihood (eq. 6.2.2) never falls."""
     while True:
@@ -181,7 +153,7 @@ class GaussianMixture(Estimator):
         check_integer("max_iter", self.max_iter)
         check_integer("n_init", self.n_init)
         scaler = StandardScaler().fit(X)
-        Z = np.asfortranarray(scaler.transform(X))
+        Z = np.ascontiguousarray(scaler.transform(X))
         k = check_group_count("n_components", self.n_components, Z)
         if k * X.shape[1] ** 2 > MAX_COVARIANCE_ENTRIES:
             raise ValueError(
@@ -189,7 +161,8 @@ class GaussianMixture(Estimator):
                 f"{MAX_COVARIANCE_ENTRIES:,} entries. Reduce the features first, with PCA."
             )
         rng = np.random.default_rng(self.random_state)
-        runs = (self._run(Z, self._start(Z, rng)) for _ in range(self.n_init))
+        rows = prepare_centred(Z)
+        runs = (self._run(rows, self._start(Z, rows, rng)) for _ in range(self.n_init))
         best = max(runs, key=lambda run: (not run.collapsed, run.log_likelihood))
         self._warn_about(best)
         self.weights_ = best.mixture.weights
@@ -199,25 +172,25 @@ class GaussianMixture(Estimator):
         self.n_features_in_ = X.shape[1]
         return self
 
-    def _start(self, Z: Matrix, rng: np.random.Generator) -> Mixture:
+    def _start(self, Z: Matrix, rows: Rows, rng: np.random.Generator) -> Mixture:
         """Fit a Gaussian to each cluster of a short run of k-means."""
-        Z, k = np.ascontiguousarray(Z), self.n_components
+        k = self.n_components
         for step in islice(lloyd(Z, kmeans_plus_plus(Z, k, rng, 2 + int(np.log(k)))), 19):
             labels = step.labels
         r = np.where(labels == np.arange(k)[:, None], 1.0, 1e-100)
-        return maximization(Z, r, self.covariance_type == "tied", self.min_variance)
+        return maximization(rows, r, self.covariance_type == "tied", self.min_variance)
 
-    def _run(self, Z: Matrix, start: Mixture) -> _Run:
+    def _run(self, rows: Rows, start: Mixture) -> _Run:
         previous = -np.inf
         for n_iter, step in enumerate(
-            em(Z, start, self.covariance_type == "tied", self.min_variance)
+            em(rows, start, self.covariance_type == "tied", self.min_variance)
         ):
             converged = step.log_likelihood - previous <= self.tol
             if converged or n_iter == self.max_iter:
                 break
             previous = step.log_likelihood
-        narrowest = np.linalg.eigvalsh(step.mixture.covariances)[:, 0]
-        collapsed = np.flatnonzero(narrowest < 1.1 * self.min_variance).tolist()
+        spread = _above_floor(step.mixture.covariances, 1.1 * self.min_variance)
+        collapsed = [j for j, has_spread in enumerate(spread) if not has_spread]
         return _Run(step.mixture, step.log_likelihood, n_iter, converged, collapsed)
 
     def _warn_about(self, run: _Run) -> None:

@@ -43,7 +43,7 @@ def as_floats(values: ArrayLike, name: str, largest: float = math.inf) -> Array:
     """Return `values` as a read-only array of finite float64, copying only if it must."""
     if hasattr(values, "toarray"):
         raise TypeError(f"{name} is sparse, and mlcore needs dense data: pass {name}.toarray().")
-    if np.any(getattr(values, "_mask", False)):
+    if hasattr(values, "_mask") and np.any(values._mask):
         raise ValueError(f"{name} has masked entries: fill them, or drop their rows.")
     try:
         array = np.asarray(values)

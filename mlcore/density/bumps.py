@@ -8,9 +8,9 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from mlcore.arrays import Labels, Matrix, Vector
-from mlcore.distances import distance_blocks, row_blocks
+from mlcore.distances import DistancesTo, row_blocks
 
-STRIP = 8192  # training rows taken at a time, so that a block of distances stays in the cache
+STRIP = 4096  # training rows taken at a time, so that a block of distances stays in the cache
 
 
 class Bump(NamedTuple):
@@ -24,13 +24,14 @@ class Bump(NamedTuple):
 
 
 def _gaussian_log_sum(squared: Matrix) -> Vector:
-    nearest = squared.min(axis=1)
-    nearest[nearest < 1000] = 0
-    if nearest.any():  # make a remote query's largest term 1, so that its sum cannot underflow
-        squared -= nearest[:, None]
     squared *= -0.5
-    squared.clip(-700, 0, out=squared)  # exp is many times slower where it underflows
-    return np.log(np.exp(squared, out=squared) @ np.ones(squared.shape[1])) - nearest / 2
+    largest = np.zeros(len(squared))
+    if squared.min() < -700:
+        if (tops := squared.max(axis=1)).min() < -500:  # a remote query's whole sum would underflow
+            largest = tops
+            squared -= largest[:, None]
+        squared.clip(-700, 0, out=squared)  # exp is many times slower where it underflows
+    return np.log(np.exp(squared, out=squared) @ np.ones(squared.shape[1])) + largest
 
 
 def _log(sums: Vector) -> Vector:
@@ -39,7 +40,7 @@ def _log(sums: Vector) -> Vector:
 
 
 def _box_log_sum(squared: Matrix) -> Vector:
-    return _log((squared < 1).sum(axis=1, dtype=np.int32))
+    return _log(np.bitwise_count(np.packbits(squared < 1, axis=1)).sum(axis=1))
 
 
 def _triangular_log_sum(squared: Matrix) -> Vector:
@@ -78,13 +79,15 @@ BUMPS = {
 
 def distances_within(A: Matrix, B: Matrix, reach: float) -> Iterator[tuple[slice | Labels, Matrix]]:
     """Yield (rows, ‖a − b‖² for a in A[rows] and some b), until every pair within reach is met."""
-    if reach == math.inf and np.abs(B).max() < 1e3:  # matrix products are then good to 1e-9
+    if reach == math.inf:
         for start in range(0, len(B), STRIP):
-            yield from distance_blocks(A, B[start : start + STRIP])
+            distances = DistancesTo(strip := B[start : start + STRIP], scale=1.0)
+            for block in row_blocks(len(A), 4 * len(strip)):
+                yield block, distances(A[block])
         return
     order, B = np.argsort(A[:, 0]), B.take(np.argsort(B[:, 0]), axis=0)
     first_column = B[:, 0].copy()
     for block in row_blocks(len(A), 4 * len(B)):
-        rows = order[block]
-        start, stop = first_column.searchsorted([A[rows[0], 0] - reach, A[rows[-1], 0] + reach])
-        yield rows, cdist(A[rows], B[start:stop], "sqeuclidean")
+        near = A[rows := order[block]]
+        start, stop = first_column.searchsorted([near[0, 0] - reach, near[-1, 0] + reach])
+        yield rows, cdist(near, B[start:stop], "sqeuclidean")

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, cg, splu
 
-from mlcore.arrays import ArrayLike, Matrix
+from mlcore.arrays import ArrayLike, Labels, Matrix
 from mlcore.base import Classifier
-from mlcore.distances import distance_blocks, squared_distances
+from mlcore.distances import DistancesTo, row_blocks
 from mlcore.neighbors import KNeighborsRegressor
 from mlcore.semi_supervised.labels import encode_partial_labels
 from mlcore.validation import (
@@ -30,16 +30,25 @@ def _index(X: Matrix, k: int) -> KNeighborsRegressor:
     return KNeighborsRegressor(min(k, len(X))).fit(X, np.zeros(len(X)))
 
 
+def _link(nearest: Labels, dense: bool = False) -> Any:
+    """Return W, given each row's nearest rows. A row is among them, but is not linked to itself."""
+    N, own = len(nearest), np.arange(len(nearest))[:, None]
+    if dense:
+        links = np.zeros((N, N))
+        links[own, nearest] = links[nearest, own] = nearest != own
+        return links
+    other = nearest != own
+    columns = nearest[other].astype(np.int32)
+    starts = np.append(0, other.sum(axis=1).cumsum()).astype(np.int32)
+    W = sparse.csr_array((np.ones(len(columns)), columns, starts), shape=(N, N))
+    W.sort_indices()
+    return W.maximum(W.T)
+
+
 def neighbor_graph(X: ArrayLike, n_neighbors: int = 7) -> sparse.csr_array:
     """Return sparse W, with W_ij = 1 if either of rows i and j is among the other's nearest."""
     X = check_matrix(X, min_samples=2)
-    nearest = _index(X, check_integer("n_neighbors", n_neighbors) + 1).neighbors(X)
-    other = nearest != np.arange(len(X))[:, None]  # a row is not its own neighbour
-    columns = nearest[other].astype(np.int32)
-    starts = np.append(0, other.sum(axis=1).cumsum()).astype(np.int32)
-    W = sparse.csr_array((np.ones(len(columns)), columns, starts), shape=(len(X), len(X)))
-    W.sort_indices()
-    return W.maximum(W.T)
+    return _link(_index(X, check_integer("n_neighbors", n_neighbors) + 1).neighbors(X))
 
 
 def propagate(W: Any, Y: Matrix) -> Iterator[Matrix]:
@@ -63,16 +72,18 @@ def harmonic_solution(W: Any, Y: Matrix, iterative: bool = False) -> Matrix:
     F, u = np.array(Y, dtype=float), np.flatnonzero(~Y.any(axis=1))
     if len(u) == 0:
         return F
-    degree, pull = W.sum(axis=1)[u] * (1 + LEAK), (W @ F)[u]
+    degree, pull = (W @ np.ones(len(F)))[u] * (1 + LEAK), (W @ F)[u]
     if sparse.issparse(W):
         laplacian = sparse.diags_array(degree, format="csr") - W[u][:, u]
+        del W  # makes room for the factors
         F[u] = (_conjugate_gradients if iterative else _factorize)(laplacian, pull)
     else:
         laplacian = W[np.ix_(u, u)]
         laplacian *= -1
-        laplacian[np.diag_indices(len(u))] += degree
+        laplacian.flat[:: len(u) + 1] += degree
         # The transpose needs no pivoting, which keeps even tiny entries of F accurate.
-        F[u] = linalg.lu_solve(linalg.lu_factor(laplacian.T, overwrite_a=True), pull, trans=1)
+        factors = linalg.lu_factor(laplacian.T, overwrite_a=True, check_finite=False)
+        F[u] = linalg.lu_solve(factors, pull, trans=1, check_finite=False)
     return np.maximum(F, 0)
 
 
@@ -90,27 +101,31 @@ def _factorize(A: sparse.csr_array, B: Matrix) -> Matrix:
 
 
 def _conjugate_gradients(A: sparse.csr_array, B: Matrix) -> Matrix:
-    """Solve AF = B for all classes at once, after scaling A to a unit diagonal."""
-    scale = sparse.diags_array(A.diagonal() ** -0.5)
-    A = scale @ A @ scale
+    """Solve AF = B for all classes at once, after scaling A, in place, to a unit diagonal."""
+    scale = A.diagonal()[:, None] ** -0.5
+    A.data *= scale.take(A.indices) * scale.repeat(np.diff(A.indptr))
     stacked = LinearOperator(
         (B.size, B.size), lambda f: (A @ f.reshape(B.shape)).ravel(), dtype=float
     )
-    f, unfinished = cg(stacked, (scale @ B).ravel(), rtol=1e-9)
+    f, unfinished = cg(stacked, (scale * B).ravel(), rtol=1e-9)
     if unfinished:
         warn("Label propagation stopped short of its limit.", ConvergenceWarning)
-    return scale @ f.reshape(B.shape)
+    return scale * f.reshape(B.shape)
 
 
-def _rbf_weights(squared: Matrix, gamma: float) -> Matrix:
-    """Turn squared distances, in place, into exp(−γd²) over the largest such weight in the row.
+def _rbf_weights(exponents: Matrix) -> Matrix:
+    """Turn each −γd², in place, into exp(−γd²) or, in a remote point's row, a multiple of it.
 
     Scaling a row changes no mean, and it keeps a remote point's weights from all being 0.
     """
-    squared -= squared.min(axis=1, keepdims=True)
-    squared *= -gamma
-    squared[squared < -200] = -np.inf  # products of such weights would be slow subnormal numbers
-    return np.exp(squared, out=squared)
+    for rows in row_blocks(len(exponents), 4 * exponents.shape[1]):
+        block = exponents[rows]
+        if (largest := block.max(axis=1, keepdims=True)).min() < -100:
+            block -= largest
+        counts = block > -300  # products of smaller weights would be slow subnormal numbers
+        np.exp(block.clip(-300, 0, out=block), out=block)
+        block *= counts
+    return exponents
 
 
 class LabelPropagation(Classifier):
@@ -133,6 +148,12 @@ class LabelPropagation(Classifier):
         self.gamma = gamma
         self.n_neighbors = n_neighbors
 
+    def _graph(self, X: Matrix, k: int) -> Any:
+        self.index_ = _index(X, k + 1) if self.kernel == "knn" else None
+        if self.index_ is None:
+            return self._rbf_graph(X)
+        return _link(self.index_.neighbors(X), dense=len(X) <= 200)  # sparse bookkeeping is slower
+
     def _rbf_graph(self, X: Matrix) -> Matrix:
         if len(X) > MAX_DENSE_ROWS:
             raise ValueError(f'X has {len(X):,} rows, but kernel="rbf" allows 10,000. Use "knn".')
@@ -142,9 +163,9 @@ class LabelPropagation(Classifier):
             distinct = np.unique(X, axis=0)
             gaps = distinct[_index(distinct, 2).neighbors(distinct)] - distinct[:, None]
             self.gamma_ = len(distinct) / (float(np.vdot(gaps, gaps)) or 1.0)
-        squared = squared_distances(X, X, scale=1 / self.gamma_)
-        np.fill_diagonal(squared, np.inf)
-        return _rbf_weights(squared, self.gamma_)
+        exponents = DistancesTo(X, scale=1 / self.gamma_, factor=-self.gamma_)(X)
+        np.fill_diagonal(exponents, -np.inf)
+        return _rbf_weights(exponents)
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Build the graph, and solve for the distribution at every row."""
@@ -154,14 +175,16 @@ class LabelPropagation(Classifier):
             check_number("gamma", self.gamma, above=0)
         X = check_matrix(X, min_samples=2)
         self.classes_, index = encode_partial_labels(y, len(X))
-        W: Any = neighbor_graph(X, k) if self.kernel == "knn" else self._rbf_graph(X)
-        if self.kernel == "knn" and len(X) <= 200:  # too few for sparse bookkeeping to pay
-            W = W.toarray()
         Y = index[:, None] == np.arange(len(self.classes_))
-        F = harmonic_solution(W, Y, iterative=X.shape[1] > 2 and len(X) > 500)
+        F = harmonic_solution(self._graph(X, k), Y, iterative=X.shape[1] > 2 and len(X) > 500)
         reached = F.any(axis=1)
-        self.X_, self.F_ = X[reached], F[reached] / F[reached].sum(axis=1, keepdims=True)
-        self.index_ = _index(self.X_, k) if self.kernel == "knn" else None
+        self.F_ = F[reached] / F[reached].sum(axis=1, keepdims=True)
+        if self.index_ is None:
+            self.X_ = X[reached]
+        elif reached.all():
+            self.index_.n_neighbors = min(k, len(X))
+        else:
+            self.index_ = _index(X[reached], k)
         self.n_features_in_ = X.shape[1]
         F[reached] = self.F_
         if not reached.all():
@@ -175,6 +198,7 @@ class LabelPropagation(Classifier):
         if self.index_ is not None:
             p = self.F_[self.index_.neighbors(X).T].sum(axis=0)
         else:
-            blocks = distance_blocks(X, self.X_, scale=1 / self.gamma_)
-            p = np.vstack([_rbf_weights(squared, self.gamma_) @ self.F_ for _, squared in blocks])
+            exponents = DistancesTo(self.X_, scale=1 / self.gamma_, factor=-self.gamma_)
+            blocks = row_blocks(len(X), 4 * len(self.X_))
+            p = np.vstack([_rbf_weights(exponents(X[rows])) @ self.F_ for rows in blocks])
         return p / p.sum(axis=1, keepdims=True)

@@ -1,14 +1,15 @@
 """The support vector classifier with kernels."""
 
 from functools import lru_cache, partial
-from itertools import accumulate, combinations, pairwise, starmap
+from itertools import combinations
 from typing import Any, Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from mlcore.arrays import Array, ArrayLike, Labels, Matrix
 from mlcore.base import Classifier
-from mlcore.distances import row_blocks
+from mlcore.distances import DistancesTo, row_blocks
 from mlcore.kernels import linear_kernel, polynomial_kernel, rbf_kernel
 from mlcore.preprocessing import centre
 from mlcore.svm.dual import Kernel, check_cost, solve_dual
@@ -27,10 +28,22 @@ MAX_PAIRED_CLASSES = 200  # about 20,000 machines
 
 
 @lru_cache(maxsize=4)
-def _pairs(c: int) -> tuple[Labels, Labels, Matrix]:
-    """Return each machine's classes a < b, and a row for it that holds −1 at a and +1 at b."""
+def _sides(c: int) -> Matrix:
+    """Return a row for each machine, which holds −1 and +1 at its classes a < b."""
     a, b = np.triu_indices(c, 1)
-    return a, b, np.eye(c)[b] - np.eye(c)[a]
+    return np.eye(c)[b] - np.eye(c)[a]
+
+
+def _by_machine(dual_coef: Matrix, own: Labels) -> Any:
+    """Spread each support vector's yα over a column for each machine. Sparse for many classes."""
+    if len(dual_coef) == 1:
+        return dual_coef.T
+    c, place = len(dual_coef) + 1, np.arange(len(dual_coef))[:, None]
+    other = place + (place >= own)
+    a, b = np.minimum(own, other), np.maximum(own, other)
+    cells = np.tile(np.arange(len(own)), c - 1), (a * (2 * c - a - 3) // 2 + b - 1).ravel()
+    spread = csr_array((dual_coef.ravel(), cells), shape=(len(own), c * (c - 1) // 2))
+    return spread if c > 16 else spread.toarray()
 
 
 def _dual_is_stiff(X: Matrix, C: float) -> bool:
@@ -81,6 +94,7 @@ class SVC(Classifier):
         check_integer("degree", self.degree, at_most=100)
         check_number("coef0", self.coef0, at_least=0)
         if self.gamma == "scale":
+            X = centre(X)[0] if self.kernel == "rbf" else X
             gamma = len(X) / (float(np.vdot(X, X)) or len(X))
         else:
             gamma = check_number('gamma, unless it is "scale",', self.gamma, above=0)
@@ -96,8 +110,8 @@ class SVC(Classifier):
         X = check_matrix(X)
         classes, index = encode_labels(y, len(X))
         check_integer("The number of classes", len(classes), at_most=MAX_PAIRED_CLASSES)
-        # These two machines do not depend on the origin, and a distant one would cancel digits.
-        Z, origin = centre(X) if self.kernel in ("rbf", "linear") else (X, np.zeros(X.shape[1]))
+        # A linear machine does not depend on the origin, and a distant one would cancel digits.
+        Z, origin = centre(X) if self.kernel == "linear" else (X, np.zeros(X.shape[1]))
         kernel = self._choose_kernel(Z)
         by_primal = kernel is linear_kernel and _dual_is_stiff(Z, C)
 
@@ -110,7 +124,7 @@ class SVC(Classifier):
         for a, b in combinations(range(len(classes)), 2):
             rows = np.flatnonzero((index == a) | (index == b))
             later = index[rows] == b
-            solutions.append(solve(Z[rows], 2.0 * later - 1))
+            solutions.append(solve(Z[rows] if len(classes) > 2 else Z, 2.0 * later - 1))
             beta[np.where(later, a, b - 1), rows] = solutions[-1].beta
         if not all(solution.converged for solution in solutions):
             message = (
@@ -123,15 +137,19 @@ class SVC(Classifier):
         self.support_ = support[np.argsort(index[support], kind="stable")]
         self.support_vectors_, self.dual_coef_ = X[self.support_], beta[:, self.support_]
         self.n_support_ = np.bincount(index[support], minlength=len(classes))
+        self._multipliers = _by_machine(self.dual_coef_, index[self.support_])
         self.n_iter_ = np.array([solution.n_iter for solution in solutions])
         self._kernel, self._origin = kernel, origin
         self.intercept_ = self._offset = np.array([solution.intercept for solution in solutions])
-        self._weights = None
-        if kernel is linear_kernel:
+        self._weights = self._exponent = None
+        if isinstance(kernel, partial) and self.kernel == "rbf":  # prepare one side of every pair
+            gamma = kernel.keywords["gamma"]
+            self._exponent = DistancesTo(self.support_vectors_, scale=1 / gamma, factor=-gamma)
+        elif kernel is linear_kernel:
             if by_primal:  # the sum Σ yαx would cancel all its digits
                 self._weights = np.array([solution.w for solution in solutions])
             else:
-                self._weights = self._sum_over_support(Z[self.support_].T).T
+                self._weights = self._multipliers.T @ Z[self.support_]
             self.intercept_ = self._offset - self._weights @ origin
         self.classes_, self.n_features_in_ = classes, X.shape[1]
         return self
@@ -144,28 +162,26 @@ class SVC(Classifier):
             raise AttributeError('coef_ exists only for kernel="linear".')
         return self._weights
 
-    def _sum_over_support(self, values: Matrix) -> Matrix:
-        """Turn a column for each support vector into Σ yα·value, a column for each machine."""
-        if len(self.n_support_) == 2:
-            return values @ self.dual_coef_.T
-        groups = starmap(slice, pairwise(accumulate(self.n_support_.tolist(), initial=0)))
-        sums = np.array([self.dual_coef_[:, group] @ values[:, group].T for group in groups])
-        a, b, _ = _pairs(len(sums))
-        return (sums[a, b - 1] + sums[b, a]).T
+    def _machines(self, X: Matrix) -> Matrix:
+        """Return f(x), a column for each machine."""
+        if self._weights is not None:
+            return (X - self._origin) @ self._weights.T + self._offset
+        if self._exponent is not None:
+            K = self._exponent(X)
+            np.exp(K, out=K)
+        else:
+            K = self._kernel(X, self.support_vectors_)
+        return K @ self._multipliers + self._offset
 
     def decision_function(self, X: ArrayLike) -> Array:
         """Return f(x) = Σ yα k(xₙ, x) + b (eq. 5.4.4) or, for over two classes, N×c votes.
 
         A fraction below ⅓, which grows with the machines' summed f, breaks tied votes.
         """
-        X = self._check_query(X)
-        c, vectors = len(self.classes_), self.support_vectors_
-        sides, scores = _pairs(c)[2], []
-        for rows in row_blocks(len(X), 2 * max(len(vectors), len(sides))):
-            if self._weights is None:  # the RBF kernel centres the rows itself
-                f = self._sum_over_support(self._kernel(X[rows], vectors)) + self._offset
-            else:
-                f = (X[rows] - self._origin) @ self._weights.T + self._offset
+        X, c = self._check_query(X), len(self.classes_)
+        sides, scores = _sides(c), []
+        for rows in row_blocks(len(X), 4 * max(len(self.support_), len(sides))):
+            f = self._machines(X[rows])
             if c == 2:
                 scores.append(f[:, 0])
             else:

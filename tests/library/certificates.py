@@ -242,6 +242,15 @@ def scaler(model, X, y, Q):
     assert_close(model.transform(Q), centred(X, Q) / np.where(deviation > 0, deviation, 1))
 
 
+def input_scaler(model, X, y, Q):
+    """Each column keeps its order, is standardized, and leaves its middle half some room."""
+    Z, varies = model.transform(X), np.ptp(X, axis=0) > 0
+    assert np.all(np.diff(np.take_along_axis(Z, X.argsort(axis=0), 0), axis=0) >= 0)
+    assert_allclose([Z.mean(axis=0), Z.std(axis=0)], [0 * varies, varies], atol=1e-5)
+    assert np.all(stats.iqr(Z, axis=0) > 0.1, where=varies)
+    assert np.isfinite(model.transform(Q)).all()
+
+
 def powers(model, X, y, Q):
     theirs = preprocessing.PolynomialFeatures(model.degree, include_bias=False)
     assert_allclose(model.transform(Q), theirs.fit_transform(Q))
@@ -264,6 +273,7 @@ CERTIFICATES = {
     "GaussianRandomProjection": projection,
     "Histogram": histogram,
     "InfomaxICA": ica,
+    "InputScaler": input_scaler,
     "KMeans": k_means,
     "KNeighborsClassifier": neighbours,
     "KNeighborsRegressor": neighbours,

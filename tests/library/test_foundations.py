@@ -13,7 +13,7 @@ from sklearn import preprocessing
 
 from mlcore import datasets
 from mlcore.base import clone
-from mlcore.distances import distance_blocks, squared_distances
+from mlcore.distances import DistancesTo, squared_distances
 from mlcore.linear import Ridge
 from mlcore.preprocessing import StandardScaler
 from mlcore.validation import check_labels, check_matrix
@@ -58,14 +58,14 @@ def test_a_clone_keeps_the_settings_and_forgets_the_fit():
         copy.set_params(alpha=1)
 
 
-@given(st.integers(0, 1000), st.sampled_from([0, 1e9]))
-def test_distances_agree_with_scipy_at_any_offset(seed, offset):
+@pytest.mark.parametrize("D", [3, 10, 200])
+@pytest.mark.parametrize(("offset", "apart"), [(0, 0), (1e9, 0), (0, 1e9)])
+@given(st.integers(0, 1000))
+def test_distances_agree_with_scipy_at_any_offset(D, offset, apart, seed):
     rng = np.random.default_rng(seed)
-    A, B = rng.normal(offset, 1, (700, 3)), rng.normal(offset, 1, (500, 3))
-    blocks = [block for _, block in distance_blocks(A, B)]
-    assert len(blocks) > 1
-    for found in (np.vstack(blocks), squared_distances(A, B)):
-        np.testing.assert_allclose(found, cdist(A, B, "sqeuclidean"), atol=1e-12)
+    A, B = (rng.normal(offset, 1, (N, D)) + apart * rng.integers(2, size=(N, 1)) for N in (70, 50))
+    for found in (DistancesTo(B, D, factor=-2)(A) / -2, squared_distances(A, B, D)):
+        np.testing.assert_allclose(found, cdist(A, B, "sqeuclidean"), rtol=1e-12, atol=1e-12)
 
 
 def test_scaler_agrees_with_scikit_learn_and_zeroes_a_constant():

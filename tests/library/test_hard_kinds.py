@@ -70,7 +70,7 @@ ICA = ["FastICA", "InfomaxICA"]
 FIT_ONE_ROW = [
     *["GaussianProcessRegressor", "GaussianRandomProjection", "GaussianRandomProjection-2"],
     *["Lasso", "LinearRegression", "MLPRegressor", "Pipeline", "PolynomialFeatures"],
-    *["PolynomialRegression", "Ridge", "StandardScaler"],
+    *["PolynomialRegression", "Ridge", "StandardScaler", "InputScaler"],
 ]
 
 # Kind: (the estimators that have no answer for it, what their error must say).
@@ -88,7 +88,7 @@ UNIT_FREE = [
     *BY_SPREAD,
     *["BayesianLinearRegression", "GaussianMixture", "GaussianProcessRegressor"],
     *["LinearRegression", "MLPClassifier", "MLPRegressor", "Pipeline", "Pipeline-logistic"],
-    *["PolynomialRegression", "StandardScaler"],
+    *["PolynomialRegression", "StandardScaler", "InputScaler"],
 ]
 SEE_THE_ORIGIN = ["GaussianRandomProjection", "GaussianRandomProjection-2", "PolynomialFeatures"]
 PENALIZED = [name for name in NUMERIC if "lam" in make(name).get_params()]
