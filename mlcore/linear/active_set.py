@@ -3,12 +3,10 @@
 import math
 
 import numpy as np
-from scipy.linalg import lapack, qr_delete
+from scipy.linalg import blas, lapack, qr_delete
 
 from mlcore.arrays import Matrix, Vector
-from mlcore.linear.factorization import (
-    compress,
-)
+from mlcore.linear.factorization import compress
 
 LONG_PATH = 32  # active features
 
@@ -23,11 +21,12 @@ class ActiveSet:
         (n, D), most = X.shape, min(X.shape)
         self.X, self.y, self.signs, self.k = X, y, np.zeros(D), 0
         self.correlations, self.order = y @ X, np.zeros(most, int)
-        self.p, self.q, self.u = self.correlations, np.zeros(D), np.zeros(most)  # Rᵀu = signs
+        self.p, self.q, self.u = y @ X, np.zeros(D), np.zeros(most)  # Rᵀu = signs
         self.table = np.empty((n + D + 1, most), order="F")
         self.R = np.zeros((most, most), order="F")
         lengths, rounding = np.sqrt(np.einsum("nd,nd->d", X, X)), 1e-13 * np.sqrt(y @ y)
         self.least_pull = rounding * lengths
+        self.pull_to_enter = self.least_pull.copy()  # infinite for the active features
         self.least_weight = rounding / np.where(lengths > 0, lengths, 1)
 
     def toggle(self, j: int, sign: float) -> None:
@@ -42,20 +41,22 @@ class ActiveSet:
     def _add(self, j: int, sign: float) -> None:
         n, k = len(self.X), self.k
         Q, along = self.table[:n, :k], self.table[n + j, :k]
-        e = self.X[:, j] - Q @ along
-        again = e @ Q  # a second pass of Gram–Schmidt removes what rounding left
-        e -= Q @ again
-        length = math.sqrt(e @ e)
-        e /= length
-        self.R[:k, k], self.R[k, k] = along + again, length
-        Xte, z = e @ self.X, e @ self.y
-        self.table[:n, k], self.table[n:-1, k], self.table[-1, k] = e, Xte, z
-        self.u[k] = (sign - self.R[:k, k] @ self.u[:k]) / length
-        self.p, self.q = self.p - z * Xte, self.q + self.u[k] * Xte
+        rest = self.X[:, j] - Q @ along
+        again = rest @ Q  # a second pass of Gram–Schmidt removes what rounding left
+        rest -= Q @ again
+        self.R[k, k] = length = math.sqrt(rest.dot(rest))
+        above = np.add(along, again, out=self.R[:k, k])
+        e = np.divide(rest, length, out=self.table[:n, k])
+        Xte = np.matmul(e, self.X, out=self.table[n:-1, k])
+        self.table[-1, k] = z = e.dot(self.y)
+        self.u[k] = u = (sign - above.dot(self.u[:k])) / length
+        self.p, self.q = blas.daxpy(Xte, self.p, a=-z), blas.daxpy(Xte, self.q, a=u)
+        self.pull_to_enter[j] = np.inf
         self.order[k], self.signs[j], self.k = j, sign, k + 1
 
     def _drop(self, j: int) -> None:
-        k, at = self.k - 1, int(np.argmax(self.order == j))
+        k, at = self.k - 1, self.order.tolist().index(j)
+        self.pull_to_enter[j] = self.least_pull[j]
         # The rotations that repair R act on each row of Q alone, so they suit the whole table.
         before = self.table[:, : k + 1], self.R[: k + 1, : k + 1]
         table, self.R[:k, :k] = qr_delete(*before, at, 1, "col", True, False)
@@ -83,10 +84,9 @@ class ActiveSet:
             R, active = self.R[:, :k], self.order[:k]
             a[active] = lapack.dtrtrs(R, self.table[-1, :k])[0]
             b[active] = lapack.dtrtrs(R, self.u[:k])[0]
-        is_real = (self.signs == 0) & (np.abs(self.p) > self.least_pull)
-        return a, b, self.p * is_real, self.q
+        return a, b, self.p * (np.abs(self.p) > self.pull_to_enter), self.q
 
     def without_rounding(self, w: Vector) -> Vector:
         """Set to zero, in place, the weights that change the fit by less than rounding does."""
-        w[np.abs(w) < self.least_weight] = 0
+        np.putmask(w, np.abs(w) < self.least_weight, 0.0)
         return w

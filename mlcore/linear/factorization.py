@@ -61,10 +61,12 @@ def compress(X: Matrix, y: Vector, origin: Vector) -> Matrix:
 
 
 def remove_intercept(rows: Matrix, N: int, origin: Vector) -> Centred:
-    """Centre the output of `compress`: the means are the regression on the column of ones."""
+    """Centre the output of `compress` in place. The means are the regression on the ones."""
     ones, data = rows[:, 0], rows[:, 1:]
     shift = ones @ data / (ones @ ones)
-    data, means = data - ones[:, None] * shift, origin + shift
+    for block in row_blocks(len(rows), 8 * len(shift)):
+        data[block] -= ones[block, None] * shift
+    means = origin + shift
     return Centred(data[:, :-1], data[:, -1], N, means[:-1], means[-1])
 
 
@@ -109,11 +111,10 @@ def unfold(A: Matrix) -> Matrix:
 
 def thin_svd(A: Matrix) -> tuple[Matrix, Vector, Matrix]:
     """Return U, d, V of a tall A: from the eigenvectors of AᵀA, if that keeps eleven digits."""
-    if A.shape[1] > 32:
-        squares, V = np.linalg.eigh(A.T @ A)
-        if squares[0] > max(1e-5 * squares[-1], 1e-200):
-            d, V = np.sqrt(squares[::-1]), V[:, ::-1].copy()
-            return A @ (V / d), d, V
+    squares, V, failed = lapack.dsyevd(A.T @ A)
+    if not failed and squares[0] > max(1e-5 * squares[-1], 1e-200):
+        d, V = np.sqrt(squares[::-1]), V[:, ::-1].copy()
+        return A @ (V / d), d, V
     U, d, Vt = np.linalg.svd(A, full_matrices=False)
     return U, d, Vt.T
 
@@ -126,7 +127,7 @@ def singular_directions(data: Centred) -> tuple[Matrix, Vector, Matrix]:
     """
     X = data.X
     lengths = np.sqrt(np.einsum("nd,nd->d", X, X))
-    longest, is_wide = lengths.max(), len(X) < X.shape[1]
+    longest, is_constant, is_wide = lengths.max(), lengths == 0, len(X) < X.shape[1]
     tall = X.T if is_wide else X
     if longest <= 100 * lengths.min(where=lengths > 0, initial=longest):
         (U, d, V), lengths = thin_svd(tall), np.full_like(lengths, longest)
@@ -142,5 +143,5 @@ def singular_directions(data: Centred) -> tuple[Matrix, Vector, Matrix]:
     if d.min() <= max(rounding.max(), 1e-150):
         real = d > np.maximum(np.sqrt(rounding**2 @ V**2), 1e-150)
         U, d, V = U[:, real], d[real], V[:, real]
-    V[~X.any(axis=0)] = 0  # a constant feature gets no weight at all
+    V[is_constant] = 0  # a constant feature gets no weight at all
     return U, d, V

@@ -1,12 +1,13 @@
 """The lasso: minimize mean (y − Xw − b)² + λ‖w‖₁, exactly, by following its path."""
 
-from bisect import bisect_left
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from mlcore.arrays import Array, ArrayLike, Matrix, Vector
+from mlcore.arrays import Array, ArrayLike, Labels, Matrix, Vector
+from mlcore.distances import squared_norms
 from mlcore.linear.active_set import ActiveSet
 from mlcore.linear.factorization import (
     Centred,
@@ -18,6 +19,8 @@ from mlcore.linear.factorization import (
 from mlcore.linear.model import LinearModel, check_data, check_lams
 from mlcore.splits import make_folds
 from mlcore.validation import ConvergenceWarning, check_number, warn
+
+_ZERO, _TINY = np.array(0.0), np.array(1e-150)  # NumPy would convert plain numbers at every knot
 
 
 class Knot(NamedTuple):
@@ -40,7 +43,7 @@ def _root(c: Vector, slope: Vector) -> Vector:
 
     If rounding has made it positive already, the answer is huge, which means "at once".
     """
-    return np.maximum(c, 0) / np.maximum(slope, 1e-150)
+    return np.maximum(c, _ZERO) / np.maximum(slope, _TINY)
 
 
 def follow_path(X: Matrix, y: Vector, N: int) -> Iterator[Knot]:
@@ -75,18 +78,22 @@ def _knots(data: Centred) -> Iterator[Knot]:
 
 def _weights_at(data: Centred, lams: Vector) -> Matrix:
     """Return the solution at each λ: the path is straight between its knots."""
-    W, order = np.zeros((len(lams), data.X.shape[1])), np.argsort(lams)
-    ascending, pending, above = lams[order].tolist(), len(lams), None
+    order, above, sides = np.argsort(-lams), None, []
+    pending = lams[order].tolist()[::-1]
     for knot in _knots(data):
-        rows, pending = order[(first := bisect_left(ascending, knot.lam)) : pending], first
-        if above is not None and len(rows):
-            share = (lams[rows, None] - knot.lam) / (above.lam - knot.lam)
-            W[rows] = knot.w + share * (above.w - knot.w)
+        while pending and pending[-1] >= knot.lam:
+            lam = pending.pop()
+            share = (lam - knot.lam) / (above.lam - knot.lam) if above else 0.0
+            sides.append((share, knot.w, (above or knot).w))
         if not pending:
-            return W
+            break
         above = knot
-    W[order[:pending]] = knot.w
-    return W
+    sides += [(0.0, knot.w, knot.w)] * len(pending)  # the path stopped short of these
+    shares, lower, upper = map(np.array, zip(*sides))
+    upper -= lower
+    upper *= shares[:, None]
+    lower[order] = np.add(lower, upper, out=upper)
+    return lower
 
 
 def lasso_knots(X: ArrayLike, y: ArrayLike) -> list[Knot]:
@@ -142,21 +149,22 @@ class LassoCV(LinearModel):
             stack = np.vstack(parts) if shared_out else compress(X[rows], y[rows], origin)
             return remove_intercept(stack, N, origin)
 
-        data = problem(held, slice(None), len(X))
-        self.lams_ = _default_lams(data) if self.lams is None else check_lams(self.lams)
-        self.cv_errors_ = np.zeros(len(self.lams_))
-        for j, (train, rows) in enumerate(folds):
+        def fold_errors(j: int, train: Labels, rows: Labels) -> Vector:
             part = problem(held[:j] + held[j + 1 :], train, len(train))
             W = _weights_at(part, self.lams_)
             intercepts = part.y_mean - origin[-1] - W @ (part.x_mean - origin[:-1])
             models = np.column_stack([intercepts, W, -np.ones(len(W))])
-            self.cv_errors_ += ((held[j] @ models.T) ** 2).sum(axis=0) / len(rows) / len(folds)
-        self.lam_ = float(self.lams_[self.cv_errors_.argmin()])
+            return ((held[j] @ models.T) ** 2).sum(axis=0) / len(rows)
+
+        whole = partial(problem, held, slice(None), len(X))  # made twice rather than held
+        self.lams_ = _default_lams(whole()) if self.lams is None else check_lams(self.lams)
+        self.cv_errors_ = np.mean([fold_errors(j, *fold) for j, fold in enumerate(folds)], axis=0)
+        self.lam_, data = float(self.lams_[self.cv_errors_.argmin()]), whole()
         return self._keep(data, _weights_at(data, np.array([self.lam_]))[0])
 
 
 def _default_lams(data: Centred) -> Vector:
-    lengths = np.linalg.norm(data.X, axis=0)
+    lengths = np.sqrt(squared_norms(data.X.T))
     largest = 2 * np.abs(data.y @ data.X).max() / data.N
     if largest == 0:
         return np.ones(1)

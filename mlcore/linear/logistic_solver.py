@@ -221,30 +221,38 @@ def _solve(
     return Solution(weights, W[:, -1] - W @ shift - weights @ middle, n_iter, converged)
 
 
-def _flattener(sample: Matrix, ridge: float) -> Callable[[Matrix], Matrix]:
-    """Return the symmetric map that whitens a sample or, if it is short, its widest directions."""
-    _, s, Vt = np.linalg.svd(sample, full_matrices=False)
-    spread = np.sqrt(s**2 / max(sample.shape) + ridge)
-    floor = spread[-1] if len(sample) > 2 * len(s) else np.median(spread)
-    shrink = np.minimum(floor / spread - 1, 0)
-    return lambda W: (W + W @ Vt.T * shrink @ Vt) / floor
+def _flattener(X: Matrix, mean: Vector, scale: Vector, ridge: float) -> Callable[[Matrix], Matrix]:
+    """Return a symmetric map that whitens (X − mean)/scale, or only its widest directions."""
+    sample = (X[:: 1 + X.size // 2**15] - mean) / scale
+    if len(sample) > 2 * X.shape[1]:
+        _, s, Vt = np.linalg.svd(sample, full_matrices=False)
+        variances = s**2 / len(sample)
+    else:  # too short to trust: a product with the covariance turns a few rows to those directions
+        W = np.linalg.qr(((X[:: 1 + len(X) // 16] - mean) / scale).T)[0].T / scale
+        scores = W @ X.T - (W @ mean)[:, None]
+        _, variances, Vt = np.linalg.svd(scores @ X / scale / len(X), full_matrices=False)
+    spread = np.sqrt(variances + ridge)
+    shrink = spread[-1] / spread - 1
+    return lambda W: (W + W @ Vt.T * shrink @ Vt) / spread[-1]
 
 
 def _solve_uncopied(
     X: Matrix, targets: Matrix, lam: float, tol: float, max_iter: int
 ) -> Solution | None:
-    """Try L-BFGS on a large, tall X as it stands, roughly whitening the weights instead.
+    """Try L-BFGS on a large X as it stands, roughly whitening the weights instead.
 
     Returns None if offsets or units could cost digits, or it needs the better steps of `_solve`.
     """
     (N, D), c = X.shape, targets.shape[1]
-    if X.size < BLOCK_ENTRIES or D > N:
+    if X.size < BLOCK_ENTRIES or N < 200:
         return None
     if (squares := np.einsum("nd,nd->d", X, X) / N).max() >= 1e5 * lam:
         return None
     mean, contrasts = np.ones(N) @ X / N, _contrasts(c)
     scale = np.sqrt(squares - mean**2 + 40 * lam)
-    flatten = _flattener((X[:: 1 + X.size // 2**15] - mean) / scale, np.median(40 * lam / scale**2))
+    if D > N:  # W lies in the span of the rows, and only a common scale keeps the steps there
+        scale[:] = np.sqrt(np.mean(scale**2))
+    flatten = _flattener(X, mean, scale, np.median(40 * lam / scale**2))
 
     def weights(theta: Vector) -> tuple[Matrix, Vector]:
         rows = theta.reshape(c - 1, D + 1)

@@ -6,12 +6,14 @@ import numpy as np
 
 from mlcore.arrays import ArrayLike, Matrix, Vector
 from mlcore.distances import row_blocks
+from mlcore.kernels import row_coordinates
 from mlcore.linear.factorization import (
     Centred,
     NearlySingularError,
     centred_problem,
     cholesky_solver,
     singular_directions,
+    thin_svd,
     unfold,
 )
 from mlcore.linear.model import LinearModel, check_data, check_lams
@@ -126,15 +128,22 @@ class RidgeCV(LinearModel):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         X, y = check_data(X, y, min_samples=2)
         data = centred_problem(X, y)
-        U, d, V = singular_directions(data)
+        is_wide = len(X) <= X.shape[1]
+        # Wide rows are far shorter in a basis of their span, and rotating changes no error.
+        spanned = row_coordinates(data.X) if is_wide else None
+        U, d, V = thin_svd(spanned[0]) if spanned else singular_directions(data)
         if self.lams is None:
             variances = d**2 / data.N if len(d) else np.ones(1)
             self.lams_ = np.geomspace(variances.min() / 1e6, variances.max() * 1e3, 100)
         else:
             self.lams_ = check_lams(self.lams, allow_zero=False)
-        # Wide rows are far shorter in the coordinates of V, and rotating changes no error.
-        X, axes = (unfold(U * d), np.eye(len(d))) if len(X) <= len(V) else (centre(X)[0], V)
-        y = centre(y[:, None])[0][:, 0]
+        if is_wide:
+            X, y, axes = unfold(U * d), centre(y[:, None])[0][:, 0], np.eye(len(d))
+        elif len(data.X) < len(X):  # compressed
+            X, y, axes = centre(X)[0], centre(y[:, None])[0][:, 0], V
+        else:
+            X, y, axes = data.X, data.y, V
         self.cv_errors_ = leave_one_out_errors(X, y, d, axes, U.T @ data.y, self.lams_)
         self.lam_ = float(self.lams_[self.cv_errors_.argmin()])
-        return self._keep(data, shrink(U, d, V, data.y, np.array([data.N * self.lam_]))[0])
+        w = shrink(U, d, V, data.y, np.array([data.N * self.lam_]))[0]
+        return self._keep(data, spanned[1](w) if spanned else w)

@@ -8,11 +8,11 @@ import scipy
 
 from mlcore.arrays import Array, ArrayLike, Labels, Matrix, Vector
 from mlcore.base import Classifier
-from mlcore.distances import row_blocks
+from mlcore.distances import squared_norms
 from mlcore.kernels import row_coordinates
-from mlcore.losses import hinge_loss
 from mlcore.preprocessing import rough_quartiles
 from mlcore.svm.dual import check_cost
+from mlcore.svm.interior import head_room_for, soft_margin
 from mlcore.validation import (
     ConvergenceWarning,
     check_integer,
@@ -21,65 +21,6 @@ from mlcore.validation import (
     encode_labels,
     warn,
 )
-
-
-def _factor(A: Matrix, d: Vector, penalty: Vector) -> Matrix:
-    """Return the triangular R with RᵀR = Aᵀ·diag(d)·A + diag(penalty)."""
-    H, root = np.diag(penalty), np.sqrt(d)[:, None]
-    for rows in row_blocks(len(A), min(4 * A.shape[1], 512)):
-        block = A[rows] * root[rows]
-        H += block.T @ block
-    R, singular = scipy.linalg.lapack.dpotrf(H)
-    if singular or (R.diagonal() ** 2 < 1e-12 * H.diagonal()).any():  # the penalty is lost
-        return scipy.linalg.qr(np.vstack([A * root, np.diag(penalty)]), mode="raw")[1]
-    return R
-
-
-def _head_room(A: Matrix) -> float:
-    """Return slack to start with, if a wild value may give its row a margin far beyond the rest."""
-    typical = np.abs(rough_quartiles(A)).max(axis=0)
-    largest = np.maximum(A.max(axis=0), -A.min(axis=0))
-    excess = (largest[typical > 0] / typical[typical > 0]).max(initial=0)
-    return float(excess) if excess > 1e3 else 0.0
-
-
-def interior_point(A: Matrix, C: float, tol: float) -> Iterator[tuple[Vector, Vector, float]]:
-    """Yield θ = (w, b) on its way to the soft margin (eq. 5.3.5), α, and the relative gap.
-
-    Row n of A is yₙ(xₙ, 1). The surplus s = Aθ + ξ − 1 and the slack ξ have multipliers α and
-    C − α. Each step is Newton's on the KKT conditions, with every product of a variable and its
-    multiplier aimed at a small positive number instead of zero (Mehrotra's method).
-    """
-    N, P = A.shape
-    theta, penalty = np.zeros(P), np.append(np.ones(P - 1), 0)
-    slack, multiplier = np.ones((2, N)) * [[1], [2]], np.full((2, N), C / 2)  # s, ξ; α, C − α
-    slack += _head_room(A)
-    sign = np.array([[1.0], [-1.0]])
-    while True:
-        margins, gap = A @ theta, np.vdot(slack, multiplier)
-        residual = multiplier[0] @ A - penalty * theta
-        objective = theta[:-1] @ theta[:-1] / 2 + C * hinge_loss(margins).sum()
-        unmet = np.abs(theta) @ np.abs(residual)
-        yield theta, multiplier[0].copy(), (gap + unmet) / objective
-        # A gap far below the tolerance, or below what is unmet, would only add rounding error.
-        least = max(tol * objective, min(gap, unmet)) / 10
-        ratio = slack / multiplier
-        d = 1 / (ratio[0] + ratio[1])
-        R, aim = _factor(A, d, penalty), np.zeros((2, 1))
-        for predicting in (True, False):  # the first pass finds how far the gap could shrink
-            h = 1 - margins + (aim[0] - aim[1])
-            step, _ = scipy.linalg.lapack.dpotrs(R, residual + (d * h) @ A)
-            d_multiplier = sign * (d * (h - A @ step))
-            d_slack = aim - slack - ratio * d_multiplier
-            t = 1 / max(1, -(d_slack / slack).min(), -(d_multiplier / multiplier).min())
-            if predicting:
-                second_order = d_slack * d_multiplier
-                shrink = 1 - t + t * t * second_order.sum() / gap
-                aim = (max(shrink**3 * gap, least) / (2 * N) - t * second_order) / multiplier
-        t *= 0.99  # stay strictly inside
-        theta = theta + t * step
-        slack += t * d_slack
-        multiplier += t * d_multiplier
 
 
 def _hard_margin_cost(A: Matrix) -> float:
@@ -112,7 +53,7 @@ def _in_span(X: Matrix, C: float) -> tuple[Matrix, Callable[[Vector], Vector]]:
 
     Outside the span only the penalty curves, which rounding can hide.
     """
-    rows = _independent_rows(X) if C * float(np.vdot(X, X)) > 1e12 else X
+    rows = _independent_rows(X) if C * float(squared_norms(X).sum()) > 1e12 else X
     if not 0 < len(rows) < X.shape[1]:
         return X, lambda w: w
     if rows is X and (spanned := row_coordinates(X)):
@@ -136,16 +77,15 @@ def solve_primal(
 ) -> Iterator[PrimalSolution]:
     """Yield the linear machine for each labelling of X by ±1."""
     origin = rough_quartiles(X)[1]
-    A, restore = _in_span(X - origin, C)
-    A = np.asfortranarray(np.column_stack([A, np.ones(len(A))]))  # long columns multiply faster
+    A = np.ones((len(X), X.shape[1] + 1), order="F")  # long columns multiply faster
+    head_room = head_room_for(np.subtract(X, origin, out=A[:, :-1]))
+    Z, restore = _in_span(A[:, :-1], C)
+    if Z.shape != X.shape:
+        A = np.asfortranarray(np.column_stack([Z, A[:, -1]]))
     for y in labellings:
         A *= (y * A[:, -1])[:, None]  # the last column is the old y
         cost = C if np.isfinite(C) else _hard_margin_cost(A)
-        for n_iter, (theta, alpha, gap) in enumerate(interior_point(A, cost, tol), 1):  # noqa: B007
-            if gap <= tol or n_iter == max_iter:
-                break
-        surplus = A @ theta - 1  # the method stays strictly inside, so move α onto its bounds
-        alpha[surplus > 1e-3], alpha[surplus < -1e-3] = 0, cost
+        theta, alpha, n_iter, gap = soft_margin(A, cost, tol, max_iter, head_room)
         w = restore(theta[:-1])
         yield PrimalSolution(w, theta[-1] - w @ origin, y * alpha, n_iter, gap <= tol)
 

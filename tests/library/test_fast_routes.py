@@ -2,16 +2,23 @@
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import stats
 from scipy.spatial.distance import cdist
 from scipy.special import softmax
 from sklearn import linear_model
 
+from mlcore.datasets import load_digits
 from mlcore.decomposition import PCA
+from mlcore.gaussians import Rows, StoredProducts
 from mlcore.linear import LinearRegression, LogisticRegression, RidgeCV, lasso_knots
-from mlcore.neighbors import STRIP, KNeighborsRegressor
+from mlcore.nearest import STRIP, nearest_rows
+from mlcore.neighbors import KNeighborsRegressor
 from mlcore.preprocessing import columnwise
 from mlcore.svm import SVC, LinearSVC
+from tests.library.certificates import certify
 
 
 def correlated(N, D, seed=0):
@@ -49,7 +56,7 @@ def test_leave_one_out_errors_with_many_directions(shape):
     assert_allclose(RidgeCV(lams).fit(X, y).cv_errors_, reference.cv_results_.mean(axis=0))
 
 
-@pytest.mark.parametrize("shape", [(50, 200), (800, 350), (14_000, 20)])
+@pytest.mark.parametrize("shape", [(50, 200), (800, 350), (14_000, 20), (250, 1200)])
 def test_softmax_regression_on_many_features_has_no_slope_left(shape):
     X, y = correlated(*shape)
     labels = np.digitize(y, np.quantile(y, [0.3, 0.6]))
@@ -114,3 +121,53 @@ def test_folded_rows_give_what_broadcasting_does(N, order):
     expected = X / values
     assert_array_equal(columnwise(np.divide, X, values), expected)
     assert_array_equal(columnwise(np.divide, X, values, out=X), expected)
+
+
+@pytest.mark.parametrize("C", [0.01, 1, 1e5])
+@pytest.mark.parametrize("digit", range(10))
+def test_setting_far_rows_aside_leaves_the_linear_machine_optimal(digit, C):
+    X, y, _ = load_digits()
+    X, y = X / 16, y == digit
+    certify(LinearSVC(C, tol=1e-10).fit(X, y), X, y, X[:5])
+
+
+SPOILERS = {
+    "plain": lambda X: X,
+    "ties": lambda X: 0.3 * (X > 0),
+    "few distinct rows": lambda X: X[np.arange(len(X)) % 7],
+    "near ties": lambda X: X.round() + 1e-7 * X[::-1],
+    "offset": lambda X: X + 1e9,
+    "overflows single precision": lambda X: X * 1e30,
+    "underflows single precision": lambda X: X * 1e-23,
+    "one wild row": lambda X: np.vstack([X[:-1], 1e12 * X[-1]]),
+    "a distant minority": lambda X: X + 1e4 * (X[:, :1] > 1),
+}
+
+
+@pytest.mark.parametrize("spoil", SPOILERS)
+@settings(max_examples=4)
+@given(st.integers(0, 1000), st.sampled_from([1, 7, 300]))
+def test_rounding_never_changes_the_distances_to_the_nearest_rows(spoil, seed, k):
+    rows = SPOILERS[spoil](np.random.default_rng(seed).normal(size=(STRIP + 700, 10)))
+    queries, X = rows[:300], rows[300:]
+    squared = cdist(queries, X, "sqeuclidean")
+    index = nearest_rows(queries, X, k)
+    assert np.all(np.diff(np.sort(index)) > 0)
+    found = np.take_along_axis(squared, index, 1)
+    assert_allclose(np.sort(found), np.sort(squared)[:, :k], rtol=2e-9)
+
+
+@given(st.integers(0, 1000), st.integers(1, 6), st.integers(1, 4))
+def test_both_forms_of_rows_give_scipys_densities_and_numpys_moments(seed, D, k):
+    rng = np.random.default_rng(seed)
+    X, r = rng.normal(size=(40, D)) @ (np.eye(D) + 0.5), rng.random((k, 40))
+    means = [np.average(X, axis=0, weights=w) for w in r]
+    covariances = [np.atleast_2d(np.cov(X.T, aweights=w, bias=True)) for w in r]
+    weights = rng.dirichlet(np.ones(k))
+    expected = [stats.multivariate_normal.logpdf(X, *both) for both in zip(means, covariances)]
+    for rows in (Rows(X, X[0]), StoredProducts(X, X[0])):
+        sizes, *found = rows.moments(r)
+        assert_allclose(sizes, r.sum(axis=1))
+        assert_allclose(found[0], means, atol=1e-12)
+        assert_allclose(found[1], covariances, atol=1e-12)
+        assert_allclose(rows.log_densities(weights, *found), np.log(weights)[:, None] + expected)
