@@ -1,5 +1,6 @@
 """The data sets of the estimator benchmark. A name such as "tall 300×10" is also the recipe."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -25,11 +26,30 @@ class Data(NamedTuple):
     y_new: Array
 
 
+def _target(X: Matrix, rng: np.random.Generator) -> Array:
+    """A noisy sum of the first ten columns."""
+    signal = X[:, :10] @ rng.normal(size=min(X.shape[1], 10))
+    return signal / signal.std() + 0.5 * rng.normal(size=len(X))
+
+
 def _correlated(N: int, D: int, rng: np.random.Generator) -> tuple[Matrix, Array]:
-    """Five factors explain half of each column's variance, and ten columns explain y."""
+    """Five factors explain half of each column's variance."""
     X = rng.normal(size=(N, D)) + rng.normal(size=(N, 5)) @ rng.normal(size=(5, D)) / 5**0.5
-    signal = X[:, :10] @ rng.normal(size=min(D, 10))
-    return X / 2**0.5, signal / signal.std() + 0.5 * rng.normal(size=N)
+    return X / 2**0.5, _target(X, rng)
+
+
+def _binary(N: int, D: int, rng: np.random.Generator) -> tuple[Matrix, Array]:
+    """Columns of zeros and ones, so that many distances tie."""
+    X, y = _correlated(N, D, rng)
+    return (X > 0.5).astype(float), y
+
+
+def _decaying(N: int, D: int, rng: np.random.Generator) -> tuple[Matrix, Array]:
+    """Variances that fall off as a power, as those of images do."""
+    rotation = np.linalg.qr(rng.normal(size=(D, D)))[0]
+    X = rng.normal(size=(N, D)) / np.arange(1, D + 1) ** 0.8 @ rotation
+    X /= X.std(axis=0)
+    return X, _target(X, rng)
 
 
 def _blobs(N: int, D: int, rng: np.random.Generator) -> tuple[Matrix, Array]:
@@ -51,10 +71,19 @@ RECIPES = {
     "tall": _correlated,
     "wide": _correlated,
     "broad": _correlated,
+    "binary": _binary,
+    "decaying": _decaying,
     "blobs": _blobs,
     "mixed": _mixed,
     "moons": _moons,
 }
+
+
+def parse(name: str) -> tuple[str, int, int]:
+    """Return the recipe, rows and columns of a name such as "tall 300×10" or "tall 300x10"."""
+    if not (found := re.fullmatch(rf"({'|'.join(RECIPES)}) (\d+)[×x](\d+)", name)):
+        raise ValueError(f'{name!r} is not like "tall 300x10". The recipes are {list(RECIPES)}.')
+    return found[1], int(found[2]), int(found[3])
 
 
 @lru_cache(maxsize=4)
@@ -68,8 +97,7 @@ def load(name: str, seed: int) -> Data:
         X = X / 16 if name == "digits" else (X - X.mean(axis=0)) / X.std(axis=0)
         y = (y - y.mean()) / y.std() if name == "diabetes" else np.unique_inverse(y)[1]
         return Data(np.ascontiguousarray(X), y, np.ascontiguousarray(X), y)
-    recipe, shape = name.split()
-    N, D = map(int, shape.split("×"))
+    recipe, N, D = parse(name)
     # A stream of its own: a random projection seeded alike would draw the data's very rows.
     X, y = RECIPES[recipe](2 * N, D, np.random.default_rng([seed, 1]))
     return Data(X[:N], y[:N], X[N:], y[N:])

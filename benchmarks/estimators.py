@@ -151,7 +151,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("filter", nargs="?", default="", help="a regular expression for names")
     parser.add_argument("--seed", type=int, default=0, help="of the synthetic data")
+    parser.add_argument("--data", nargs="+", help='other data, such as "decaying 5000x80"')
     options = parser.parse_args()
+    try:
+        for name in options.data or []:
+            load(name, options.seed)
+    except ValueError as error:
+        parser.error(str(error))
     cases = [case for case in CASES if re.search(options.filter, case.name, re.IGNORECASE)]
     if not cases:
         parser.error(f"No name matches. The names are: {'; '.join(c.name for c in CASES)}.")
@@ -165,7 +171,7 @@ def main() -> None:
     print("|---|---|---|--:|--:|--:|--:|--:|---|")
     rows = []
     for case in cases:
-        for size, names in zip(SIZES, case.data):
+        for size, names in [("other", options.data)] if options.data else zip(SIZES, case.data):
             for name in names:
                 rows.append(compare(case, size, name, options.seed))
                 print_row(*cells(rows[-1]))

@@ -123,7 +123,8 @@ def kmeans_plus_plus(X: Matrix, k: int, rng: np.random.Generator, n_trials: int 
 def check_group_count(name: str, value: int, X: Matrix) -> int:
     """Return a number of clusters or components, which X's distinct rows must be able to fill."""
     k = check_integer(name, value, at_most=MAX_GROUPS)
-    if len(set(X[: 20 * k, 0].tolist())) < k and (distinct := len(np.unique(X, axis=0))) < k:
+    first_rows = {row.tobytes() for row in X[: 20 * k] + 0.0}  # adding 0 turns −0 into 0
+    if len(first_rows) < k and (distinct := len(np.unique(X, axis=0))) < k:
         raise ValueError(
             f"{name}={k} is too many: X has only {distinct} distinct point(s) "
             f"among its {len(X)} sample(s)."

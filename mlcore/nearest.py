@@ -75,7 +75,7 @@ def _by_products(queries: Matrix, X: Matrix, k: int, dtype: type) -> tuple[Label
 
 def _precisions(queries: Matrix, X: Matrix, k: int) -> list[type]:
     """Return those worth trying. Single precision is not, if a trial leaves many in doubt."""
-    if len(queries) * X.size < 1e7 or 16 * k > STRIP:
+    if len(queries) * X.size < 1e7 or 16 * k > STRIP or X.shape[1] > 300:
         return [np.float64]
     _, doubtful = _by_products(queries[:: 1 + len(queries) // 32], X[:STRIP], k, np.float32)
     return [np.float64] if len(doubtful) > 8 else [np.float32, np.float64]

@@ -4,31 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 
 from mlcore.arrays import Matrix, Vector
-from mlcore.distances import row_blocks
 from mlcore.preprocessing import rough_quartiles
-
-
-def _factor(A: Matrix, d: Vector, penalty: Matrix) -> Matrix:
-    """Return the triangular R with RᵀR = Aᵀ·diag(d)·A + penalty."""
-    H, root = penalty, np.sqrt(d)
-    for rows in row_blocks(len(A), min(8 * A.shape[1], 512)):
-        block = A.T[:, rows] * root[rows]
-        H = H + block.dot(block.T)
-    R, singular = scipy.linalg.lapack.dpotrf(H)
-    if singular or min((R.diagonal() ** 2 / H.diagonal()).tolist()) < 1e-12:  # the penalty is lost
-        return scipy.linalg.qr(np.vstack([A * root[:, None], penalty]), mode="raw")[1]
-    return R
-
-
-def _newton_step(
-    A: Matrix, R: Matrix, d: Vector, h: Vector, residual: Vector
-) -> tuple[Vector, Vector]:
-    """Return the changes in θ and α that would raise the margins by h, as far as d lets them."""
-    step = scipy.linalg.lapack.dpotrs(R, residual + (d * h).dot(A))[0]
-    return step, d * (h - A.dot(step))
+from mlcore.svm.newton import newton_system
 
 
 def head_room_for(A: Matrix) -> float:
@@ -54,22 +33,21 @@ def interior_point(A: Matrix, C: float, tol: float, start: Point) -> Iterator[tu
     conditions, with every product of a variable and its multiplier aimed at a small positive number
     instead of zero (Mehrotra's method).
     """
-    (N, P), (theta, slack, multiplier) = A.shape, start
-    penalty, signs = np.eye(P), np.ones((2, N))
-    penalty[-1, -1], signs[1] = 0, -1
+    (N, P), (theta, slack, multiplier), factorize = A.shape, start, newton_system(A)
+    is_weight, signs = np.ones(P), np.ones((2, N))
+    is_weight[-1], signs[1] = 0, -1
     while True:
-        shortfall, products, w = 1 - A.dot(theta), slack * multiplier, penalty.dot(theta)
+        shortfall, products, w = 1 - A.dot(theta), slack * multiplier, is_weight * theta
         residual, gap = multiplier[0].dot(A) - w, float(np.vdot(slack, multiplier))
         objective = float(w.dot(w)) / 2 + C * float(shortfall.dot(shortfall > 0))
         unmet = float(abs(theta).dot(abs(residual)))
         yield Point(theta, slack, multiplier), (gap + unmet) / objective
         ratio, per_multiplier = slack / multiplier, signs / multiplier
-        d = 1 / (ratio[0] + ratio[1])
-        R = _factor(A, d, penalty)
+        solve = factorize(ratio[0] + ratio[1])
 
         # First aim at zero, to see how far the gap could shrink. u and v are the relative changes
         # in the multipliers and the slacks.
-        step, change = _newton_step(A, R, d, shortfall, residual)
+        step, change = solve(shortfall, residual)
         u = per_multiplier * change
         t = 1 / max(1, 1 + u.item(u.argmax()), -u.item(u.argmin()))
         second_order = products * u * (-1 - u)
@@ -78,7 +56,7 @@ def interior_point(A: Matrix, C: float, tol: float, start: Point) -> Iterator[tu
         least = max(tol * objective, min(gap, unmet)) / 10
         aim = max(shrink**3 * gap, least) / (2 * N) - t * second_order
         push = aim * per_multiplier
-        step, change = _newton_step(A, R, d, shortfall + push[0] + push[1], residual)
+        step, change = solve(shortfall + push[0] + push[1], residual)
         u = per_multiplier * change
         v = aim / products - 1 - u
         inside = 1 - min(max((gap + unmet) / objective, 1e-4), 0.01)  # never touch the boundary

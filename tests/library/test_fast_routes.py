@@ -66,10 +66,12 @@ def test_softmax_regression_on_many_features_has_no_slope_left(shape):
     assert_allclose(error.sum(axis=0), 0, atol=1e-4)
 
 
-def test_the_wide_linear_machine_agrees_with_the_dual():
-    X, y = correlated(50, 200)
-    dual = SVC(kernel="linear", tol=1e-8).fit(X, y > 0)
-    assert_allclose(LinearSVC().fit(X, y > 0).coef_, dual.coef_, atol=1e-5)
+@pytest.mark.parametrize("N", [50, 120])
+@pytest.mark.parametrize("C", [1e-3, 1, 1e6, np.inf])
+def test_the_wide_linear_machine_agrees_with_the_dual(N, C):
+    X, y = correlated(N, 300)
+    dual = SVC(C, kernel="linear", tol=1e-8).fit(X, y > 0)
+    assert_allclose(LinearSVC(C, tol=1e-9).fit(X, y > 0).coef_, dual.coef_, atol=1e-5)
 
 
 @pytest.mark.parametrize("shape", [(300, 80), (80, 300), (700, 650)])
