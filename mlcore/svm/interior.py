@@ -37,7 +37,7 @@ def interior_point(A: Matrix, C: float, tol: float, start: Point) -> Iterator[tu
     is_weight, signs = np.ones(P), np.ones((2, N))
     is_weight[-1], signs[1] = 0, -1
     while True:
-        shortfall, products, w = 1 - A.dot(theta), slack * multiplier, is_weight * theta
+        shortfall, products, w = 1.0 - A.dot(theta), slack * multiplier, is_weight * theta
         residual, gap = multiplier[0].dot(A) - w, float(np.vdot(slack, multiplier))
         objective = float(w.dot(w)) / 2 + C * float(shortfall.dot(shortfall > 0))
         unmet = float(abs(theta).dot(abs(residual)))
@@ -50,18 +50,19 @@ def interior_point(A: Matrix, C: float, tol: float, start: Point) -> Iterator[tu
         step, change = solve(shortfall, residual)
         u = per_multiplier * change
         t = 1 / max(1, 1 + u.item(u.argmax()), -u.item(u.argmin()))
-        second_order = products * u * (-1 - u)
-        shrink = 1 - t + t * t * float(second_order.sum()) / gap
+        moved, v = products * u, -1.0 - u
+        shrink = 1 - t + t * t * float(np.vdot(moved, v)) / gap
         # A gap far below the tolerance, or below what is unmet, would only add rounding error.
         least = max(tol * objective, min(gap, unmet)) / 10
-        aim = max(shrink**3 * gap, least) / (2 * N) - t * second_order
+        aim = max(shrink**3 * gap, least) / (2 * N) - t * moved * v
         push = aim * per_multiplier
         step, change = solve(shortfall + push[0] + push[1], residual)
         u = per_multiplier * change
-        v = aim / products - 1 - u
+        v = aim / products - 1.0 - u
         inside = 1 - min(max((gap + unmet) / objective, 1e-4), 0.01)  # never touch the boundary
         t = inside / max(1, -u.item(u.argmin()), -v.item(v.argmin()))
-        theta, slack, multiplier = theta + t * step, slack * (1 + t * v), multiplier * (1 + t * u)
+        theta = theta + t * step
+        slack, multiplier = slack * (1.0 + t * v), multiplier * (1.0 + t * u)
 
 
 def soft_margin(

@@ -16,10 +16,10 @@ from mlcore.kernels import safe_cholesky
 Solver = Callable[[Vector, Vector], tuple[Vector, Vector]]  # (h, residual) ↦ (Δθ, Δα)
 
 
-def _over_features(A: Matrix, penalty: Matrix, give: Vector) -> Solver:
+def _over_features(A: Matrix, blocks: list[slice], penalty: Matrix, give: Vector) -> Solver:
     """Eliminate Δα, which leaves the matrix Aᵀ·diag(1/give)·A + penalty."""
-    H, root = penalty, 1 / np.sqrt(give)
-    for rows in row_blocks(len(A), min(8 * A.shape[1], 512)):
+    H, root = penalty, np.sqrt(d := np.reciprocal(give))
+    for rows in blocks:
         block = A.T[:, rows] * root[rows]
         H = H + block.dot(block.T)
     R, singular = lapack.dpotrf(H)
@@ -27,8 +27,8 @@ def _over_features(A: Matrix, penalty: Matrix, give: Vector) -> Solver:
         R = qr(np.vstack([A * root[:, None], penalty]), mode="raw")[1]
 
     def solve(h: Vector, residual: Vector) -> tuple[Vector, Vector]:
-        step = lapack.dpotrs(R, residual + (h / give).dot(A))[0]
-        return step, (h - A.dot(step)) / give
+        step = lapack.dpotrs(R, residual + (d * h).dot(A))[0]
+        return step, d * (h - A.dot(step))
 
     return solve
 
@@ -56,4 +56,4 @@ def newton_system(A: Matrix) -> Callable[[Vector], Solver]:
         return partial(_over_rows, A, gram.T)
     penalty = np.eye(P)
     penalty[-1, -1] = 0
-    return partial(_over_features, A, penalty)
+    return partial(_over_features, A, list(row_blocks(N, min(8 * P, 512))), penalty)
