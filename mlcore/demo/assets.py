@@ -9,7 +9,7 @@ STYLE = STATIC / "demo.css"
 
 def script(host: str) -> str:
     """Return the renderer followed by its host: "site" or "widget"."""
-    parts = (STATIC / f"{name}.js" for name in ("unpack", "picture", host))
+    parts = (STATIC / f"{name}.js" for name in ("unpack", "merge", "picture", host))
     return "\n".join(part.read_text(encoding="utf-8") for part in parts)
 
 

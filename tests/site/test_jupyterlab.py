@@ -7,7 +7,7 @@ from tests.book.sample import DEMO, FAILING_DEMO, SETUP, write_notebook
 from tests.site.inspection import drag_handle, open_page
 from tests.site.jupyterlab import jupyterlab, run_notebook
 
-DRAWN = "plots => plots.slice(0, 2).map(plot => plot.data.map(({x, y}) => [x, y]))"
+DRAWN = "plots => plots.slice(0, 2).map(plot => plot.data.map(t => [t.x, t.y, t.meta]))"
 PATIENCE = {"timeout": 60_000}
 
 

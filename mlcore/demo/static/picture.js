@@ -87,7 +87,8 @@ class PanelView {
     this.drawn = content;
     const bare = ({ type, range }) => ({ type, range: [...range], visible: false });
     const layout = { ...this.layout, xaxis: bare(this.spec.x), yaxis: bare(this.spec.y) };
-    Plotly.react(this.plot, traces, layout, CONFIG);
+    Plotly.react(this.plot, traces.map((trace) => standIn(trace, this)), layout, CONFIG);
+    shapeStandIns(this.plot);
     const named = new Map(traces.filter((trace) => trace.name).map((t) => [t.name, t]));
     const legend = document.createElement("div");
     named.forEach((trace) => legendEntry(legend, trace));
