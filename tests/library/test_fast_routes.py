@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 from scipy.spatial.distance import cdist
 from scipy.special import softmax
-from sklearn import linear_model
+from sklearn import linear_model, svm
 
 from mlcore.datasets import load_digits
 from mlcore.decomposition import PCA
@@ -173,3 +173,14 @@ def test_both_forms_of_rows_give_scipys_densities_and_numpys_moments(seed, D, k)
         assert_allclose(found[0], means, atol=1e-12)
         assert_allclose(found[1], covariances, atol=1e-12)
         assert_allclose(rows.log_densities(weights, *found), np.log(weights)[:, None] + expected)
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "linear"])
+@pytest.mark.parametrize("classes", [5, 20])
+def test_machines_for_many_classes_vote_as_scikit_learns_do(classes, kernel):
+    rng = np.random.default_rng(0)
+    y = np.arange(300) % classes
+    X = rng.normal(size=(300, 4)) + 2 * rng.normal(size=(classes, 4))[y]
+    settings = {"kernel": kernel, "gamma": 0.2, "tol": 1e-8}
+    ours, theirs = (make(**settings).fit(X, y) for make in (SVC, svm.SVC))
+    assert_allclose(ours.decision_function(X + 0.3), theirs.decision_function(X + 0.3), atol=1e-3)
