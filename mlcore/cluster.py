@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 
 from mlcore.arrays import ArrayLike, Labels, Matrix, Seed, Vector
 from mlcore.base import Clusterer, Transformer
-from mlcore.distances import row_blocks
+from mlcore.distances import row_blocks, squared_norms
 from mlcore.preprocessing import centre
 from mlcore.validation import (
     ConvergenceWarning,
@@ -36,7 +36,7 @@ def _squared_residuals(X: Matrix, centres: Matrix, labels: Labels) -> Vector:
     squared = np.empty(len(X))
     for rows in row_blocks(len(X), 4 * X.shape[1]):
         residuals = X[rows] - centres.take(labels[rows], axis=0)
-        squared[rows] = np.einsum("nd,nd->n", residuals, residuals)
+        squared[rows] = squared_norms(residuals)
     return squared
 
 

@@ -8,7 +8,7 @@ from scipy.linalg import qr
 from mlcore.arrays import ArrayLike, Matrix, Seed, Vector
 from mlcore.base import Regressor
 from mlcore.bayes.distributions import Gaussian
-from mlcore.distances import row_blocks
+from mlcore.distances import row_blocks, squared_norms
 from mlcore.preprocessing import centre
 from mlcore.validation import check_choice, check_matrix, check_number, check_targets
 
@@ -131,7 +131,7 @@ class BayesianLinearRegression(Regressor):
         doubt = np.empty(len(X))
         for rows in row_blocks(len(X), 8 * X.shape[1]):
             spread = (X[rows] - self._pivot) @ self.posterior_.root
-            doubt[rows] = np.einsum("nd,nd->n", spread, spread) + self._height_variance
+            doubt[rows] = squared_norms(spread) + self._height_variance
         return mean, np.sqrt(self.noise_variance_ + doubt)
 
     def sample_functions(self, X: ArrayLike, n_draws: int = 1, random_state: Seed = None) -> Matrix:

@@ -15,13 +15,14 @@ class ActiveSet:
     """The features with nonzero weight, their signs, and a QR factorization of their columns.
 
     `table` stacks Q, XᵀQ and yᵀQ, so only a feature that enters needs a pass over X.
+    `u` solves Rᵀu = signs.
     """
 
     def __init__(self, X: Matrix, y: Vector) -> None:
         (n, D), most = X.shape, min(X.shape)
         self.X, self.y, self.signs, self.k = X, y, np.zeros(D), 0
         self.correlations, self.order = y @ X, np.zeros(most, int)
-        self.p, self.q, self.u = y @ X, np.zeros(D), np.zeros(most)  # Rᵀu = signs
+        self.p, self.q, self.u = self.correlations.copy(), np.zeros(D), np.zeros(most)
         self.table = np.empty((n + D + 1, most), order="F")
         self.R = np.zeros((most, most), order="F")
         lengths, rounding = np.sqrt(np.einsum("nd,nd->d", X, X)), 1e-13 * np.sqrt(y @ y)

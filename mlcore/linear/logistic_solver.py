@@ -223,9 +223,9 @@ def _solve(
 
 def _flattener(X: Matrix, mean: Vector, scale: Vector, ridge: float) -> Callable[[Matrix], Matrix]:
     """Return a symmetric map that whitens (X − mean)/scale, or only its widest directions."""
-    sample = (X[:: 1 + X.size // 2**15] - mean) / scale
+    sample = X[:: 1 + X.size // 2**15]
     if len(sample) > 2 * X.shape[1]:
-        _, s, Vt = np.linalg.svd(sample, full_matrices=False)
+        _, s, Vt = np.linalg.svd((sample - mean) / scale, full_matrices=False)
         variances = s**2 / len(sample)
     else:  # too short to trust: a product with the covariance turns a few rows to those directions
         W = np.linalg.qr(((X[:: 1 + len(X) // 16] - mean) / scale).T)[0].T / scale

@@ -53,7 +53,8 @@ class InputScaler(StandardScaler):
         return X
 
     def transform(self, X: ArrayLike) -> Matrix:
-        return super().transform(self._bent(self._check_query(X)))
+        self._check_fitted()
+        return super().transform(self._bent(self._check_query(X)) if self.bends_ else X)
 
     def inverse_transform(self, Z: ArrayLike) -> Matrix:
         return self._bent(super().inverse_transform(Z), undo=True)

@@ -82,8 +82,7 @@ def harmonic_solution(W: Any, Y: Matrix, iterative: bool = False) -> Matrix:
         laplacian *= -1
         laplacian.flat[:: len(u) + 1] += degree
         # The transpose needs no pivoting, which keeps even tiny entries of F accurate.
-        factors = linalg.lu_factor(laplacian.T, overwrite_a=True, check_finite=False)
-        F[u] = linalg.lu_solve(factors, pull, trans=1, check_finite=False)
+        F[u] = linalg.lu_solve(linalg.lu_factor(laplacian.T, overwrite_a=True), pull, trans=1)
     return np.maximum(F, 0)
 
 

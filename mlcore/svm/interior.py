@@ -41,7 +41,8 @@ def interior_point(A: Matrix, C: float, tol: float, start: Point) -> Iterator[tu
         residual, gap = multiplier[0].dot(A) - w, float(np.vdot(slack, multiplier))
         objective = float(w.dot(w)) / 2 + C * float(shortfall.dot(shortfall > 0))
         unmet = float(abs(theta).dot(abs(residual)))
-        yield Point(theta, slack, multiplier), (gap + unmet) / objective
+        relative_gap = (gap + unmet) / objective
+        yield Point(theta, slack, multiplier), relative_gap
         ratio, per_multiplier = slack / multiplier, signs / multiplier
         solve = factorize(ratio[0] + ratio[1])
 
@@ -59,7 +60,7 @@ def interior_point(A: Matrix, C: float, tol: float, start: Point) -> Iterator[tu
         step, change = solve(shortfall + push[0] + push[1], residual)
         u = per_multiplier * change
         v = aim / products - 1.0 - u
-        inside = 1 - min(max((gap + unmet) / objective, 1e-4), 0.01)  # never touch the boundary
+        inside = 1 - min(max(relative_gap, 1e-4), 0.01)  # never touch the boundary
         t = inside / max(1, -u.item(u.argmin()), -v.item(v.argmin()))
         theta = theta + t * step
         slack, multiplier = slack * (1.0 + t * v), multiplier * (1.0 + t * u)

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from mlcore.arrays import Array, ArrayLike, Labels, Matrix
 from mlcore.base import Classifier
-from mlcore.distances import DistancesTo, row_blocks
+from mlcore.distances import DistancesTo, row_blocks, squared_norms
 from mlcore.kernels import linear_kernel, polynomial_kernel, rbf_kernel
 from mlcore.preprocessing import centre
 from mlcore.svm.dual import Kernel, check_cost, solve_dual
@@ -49,7 +49,7 @@ def _by_machine(dual_coef: Matrix, own: Labels) -> Any:
 def _dual_is_stiff(X: Matrix, C: float) -> bool:
     """Would the products a·b round away what a linear machine needs, or leave SMO crawling?"""
     if np.isfinite(C):
-        return C * np.einsum("nd,nd->n", X, X).max() > 1e8
+        return C * squared_norms(X).max() > 1e8
     sizes = np.ptp(X, axis=0)
     return sizes.max() > 1e3 * sizes.min(where=sizes > 0, initial=np.inf)
 

@@ -71,7 +71,7 @@ def test_softmax_regression_on_many_features_has_no_slope_left(shape):
 def test_the_wide_linear_machine_agrees_with_the_dual(N, C):
     X, y = correlated(N, 300)
     dual = SVC(C, kernel="linear", tol=1e-8).fit(X, y > 0)
-    assert_allclose(LinearSVC(C, tol=1e-9).fit(X, y > 0).coef_, dual.coef_, atol=1e-5)
+    assert_allclose(LinearSVC(C).fit(X, y > 0).coef_, dual.coef_, atol=1e-5)
 
 
 @pytest.mark.parametrize("shape", [(300, 80), (80, 300), (700, 650)])

@@ -60,3 +60,9 @@ def test_one_path_looks_like_plotlys_many(page, kind, axis_type):
     assert few == 2 and many > 30
     assert differing(found, expected) < 10
     assert differing(found, draw(page, [[CURVE]], axis_type)[0]) > 1000
+
+
+def test_a_trace_without_x_is_left_to_plotly(page):
+    numbered = {key: value for key, value in CURVE.items() if key != "x"}
+    expected, _ = draw(page, [[CURVE | {"x": [0, 1, 2]}]], "linear")
+    assert differing(draw(page, [[numbered]], "linear")[0], expected) == 0

@@ -12,8 +12,8 @@ const isSolid = (colour) => typeof colour === "string" && /^#[0-9a-f]{6}$/i.test
 
 // Return the line and cap that draw this trace as one path, or nothing if it cannot or need not be.
 function mergedStyle(trace) {
-  const { mode, marker, line, x } = trace;
-  if (trace.type !== "scatter" || !hasOnly(trace, MERGEABLE)) return;
+  const { mode, marker, line, x, y } = trace;
+  if (trace.type !== "scatter" || !x || !y || !hasOnly(trace, MERGEABLE)) return;
   if (mode === "lines" && line && isSolid(line.color)) {
     const pieces = x.filter((value) => value === null).length;
     if (pieces > CROWD && hasOnly(line, ["color", "width", "dash", "simplify"])) {
